@@ -7,12 +7,14 @@ import pytest
 import mvs
 from mvs.events import Events
 from mvs.learnt.features import pitch_features
-from mvs.system.combination import TwoStages, combine, from_probabilities, weights
+from mvs.system.combination import Prediction, TwoStages, combine, logs_and_entropy, weights
 from mvs.system.task import Task
 
 
 def prediction(*p, defined=True, memory=""):
-    return from_probabilities(np.array([p]), np.log([len(p)]), np.array([defined]), memory)
+    return Prediction(
+        *logs_and_entropy(np.array([p])), np.log([len(p)]), np.array([defined]), memory
+    )
 
 
 SURE, VAGUE = prediction(1 / 2, 1 / 4, 1 / 8, 1 / 8), prediction(1 / 4, 1 / 4, 1 / 4, 1 / 4)

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..support.parallel import in_threads, one_blas_thread
-from ..system.combination import Prediction, from_probabilities
-from ..system.learning import Fold, ViewpointModel, leave_out
+from ..system.combination import Prediction, logs_and_entropy
+from ..system.folds import Fold
+from ..system.held_out import leave_out
+from ..system.learning import ViewpointModel, forget_since, mark
 from ..system.prediction import predict
 from ..system.task import Task
 from .gate import FLOOR, Evidence, Gate, mixed
@@ -45,19 +47,23 @@ class Mixture:
         every = min(-(-events.sizes[pieces].sum() // most), pieces.sum() // 2)
         place = np.cumsum(pieces) - 1
         sample = pieces & (place % every == 0)
-        rows = events.rows_of(sample)
-        rows = rows[events.number[rows] < most // 2]
+        wanted, is_cut = events.number < most // 2, sample & (events.sizes > most // 2)
+        rows = np.flatnonzero(sample[events.piece] & wanted)
 
         seen = blank_evidence(task, rows, len(models), small=True)
 
         def hold_out(slow: bool, number: int) -> None:
             columns = [n for n, model in enumerate(models) if model.memory.order_matters == slow]
             some, turn = [models[n] for n in columns], place // every % number
-            held_out = [sample & (turn == n) for n in np.unique(turn[sample])]
-            folds = [Fold(each, pieces & ~each) for each in held_out]
-            for fold in leave_out(task, some, folds) if some else ():
-                for block, found in predict(task, some, rows[fold.scored[events.piece[rows]]]):
+            # A memory forgets a piece at its end, so one that is cut short has a run of its own.
+            runs = [[sample & ~is_cut & (turn == n) for n in np.unique(turn[sample & ~is_cut])]]
+            runs += [[sample & (place == n)] for n in place[is_cut]]
+            for held_out in filter(None, runs) if some else ():
+                marks, folds = mark(some), [Fold(each, pieces & ~each) for each in held_out]
+                learners, in_turn = leave_out(task, some, folds)
+                for block, found in predict(task, learners, in_turn[wanted[in_turn]]):
                     note(seen, np.searchsorted(rows, block), columns, found[target.name])
+                forget_since(marks)
 
         in_threads([partial(hold_out, False, FOLDS), partial(hold_out, True, SLOW_FOLDS)])
         with one_blas_thread():
@@ -75,7 +81,7 @@ class Mixture:
         p = mixed(seen, np.arange(len(rows)), self._weights(seen, task, rows))
         p *= task.targets[0].possible(rows)
         p /= p.sum(axis=1, keepdims=True)
-        return from_probabilities(p, predictions[0].max_entropy, np.ones(len(p), bool))
+        return Prediction(*logs_and_entropy(p), predictions[0].max_entropy, np.ones(len(p), bool))
 
     def powers(self, predictions: list[Prediction], task: Task, rows: np.ndarray) -> np.ndarray:
         weights = self._weights(_evidence(predictions, task, rows), task, rows)

@@ -118,9 +118,9 @@ def _bits(task: Task, memories: list[ViewpointModel]) -> np.ndarray:
     # With nothing to combine or sum out, only the true value matters. That is thrice as fast.
     for block in task.blocks(rows):
         stop_if_abandoned()
-        (alphabets, way_back), truth = mapping.present_alphabets(block), target.truth[block]
+        (alphabets, ways_back), truth = mapping.present_alphabets(block), target.truth[block]
         p, _ = memory.knowledge.predict(symbols, block, alphabets, False)
-        cells = alphabets.situation, truth
+        cells, way_back = (alphabets.situation, truth), ways_back[target.name]
         p = p[np.arange(len(block)), way_back.places[cells]] * way_back.shares[cells]
         uniform = np.exp(-target.max_entropy[block])
         bits[block] -= np.log2(np.where(symbols.numbers[block] > 0, p, uniform))

@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import InputError
 from ..events import Events
 from ..support.frozen import Frozen
-from ..system.learning import Fold
+from ..system.folds import Fold
 from .copies import near_copies
 
 

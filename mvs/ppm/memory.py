@@ -87,12 +87,15 @@ class PPM:
     """What one memory knows of one viewpoint. `system.learning.Knowledge` explains the methods."""
 
     def __init__(self, kind: str, smoothing: Smoothing, tables: Tables) -> None:
-        self.kind, self.smoothing = kind, smoothing
-        # joblib may hand a worker arrays that cannot be written to.
-        self.tables = Tables._make(np.require(table, requirements="W") for table in tables)
+        self.kind, self.smoothing, self.tables = kind, smoothing, tables
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return PPM, (self.kind, self.smoothing, trimmed(self.tables))
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"tables": trimmed(self.tables)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # joblib may hand a worker arrays that cannot be written to.
+        tables = Tables._make(np.require(each, requirements="W") for each in state["tables"])
+        vars(self).update(state, tables=tables)
 
     def learn(self, symbols: Symbols, rows: np.ndarray) -> None:
         self.tables, ends = with_room(self.tables, len(rows)), symbols.events.ends

@@ -75,19 +75,21 @@ def blend(smoothing: Smoothing, followers: Followers, types: int, left: float, p
     return max(unit * novel, SMALLEST) if known > 0 else left
 
 
-@partial(inlined, fastmath={"reassoc"})
+@inlined
 def finish(smoothing: Smoothing, followers: Followers, types: int, left: float, p: Any) -> None:
     """Add order -1, and scale to sum 1. `types` is the number of symbols seen at order 0."""
-    base, total = left / (len(p) + 1 - types if smoothing.exclusion else len(p)), 0.0
-    for place in range(len(p)):
-        p[place] += base if smoothing.interpolated | (p[place] == 0) else 0.0
-        total += p[place]
-    _scale_and_tidy(p, 1 / total, followers)
-
-
-@inlined
-def _scale_and_tidy(p: Any, scale: float, followers: Followers) -> None:
-    """Kept apart from `finish`, where the compiler would turn the product into a slow division."""
+    base = left / (len(p) + 1 - types if smoothing.exclusion else len(p))
+    scale = 1 / _add_base(p, base, smoothing.interpolated)
     for place in range(len(p)):
         p[place] *= scale
         followers.seen[place] = False
+
+
+@partial(inlined, fastmath={"reassoc"})  # so that it may add up several numbers at a time
+def _add_base(p: Any, base: float, interpolated: bool) -> float:
+    """Give `base` to every symbol or, under backoff, to those not yet served. Returns the sum."""
+    total = 0.0
+    for place in range(len(p)):
+        p[place] += base if interpolated | (p[place] == 0) else 0.0
+        total += p[place]
+    return total

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 
 Function = Callable[..., Any]
 
@@ -35,7 +35,7 @@ def vectorised(function: Function) -> Function:
 
 def inlined(function: Function, **options: Any) -> Function:
     """A function that only compiled code calls. It compiles faster for having no way in."""
-    options["no_cpython_wrapper"] = True
+    options |= {"no_cpython_wrapper": True, "pipeline_class": _OptimisedByCaller}
     return numba.njit(**(_OPTIONS | options))(function)
 
 
@@ -53,6 +53,18 @@ def announcing(announce: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
+
+
+class _OptimisedByCaller(compiler.Compiler):
+    """numba optimises a function, and then again in each caller up the chain. The last will do."""
+
+    class Library(codegen.JITCodeLibrary):
+        def _optimize_final_module(self) -> None:
+            pass
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = self.Library(self.state.targetctx.codegen(), "inlined")
 
 
 @cache

@@ -6,7 +6,7 @@ A job that is itself one of several starts no threads, so `n_jobs` is the number
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -57,12 +57,8 @@ def in_threads(jobs: Sequence[Job[Result]], worthwhile: bool = True) -> list[Res
     """The results of jobs too short for joblib, which looks for them only every 10 ms."""
     if not worthwhile or min(len(jobs), threads()) < 2:
         return [job() for job in jobs]
-    flags = (*_state.flags, abandoned := list[bool]())
-    with ThreadPoolExecutor(threads()) as pool:
-        try:
-            return list(pool.map(partial(_run, flags=flags), jobs))
-        finally:
-            abandoned.append(True)
+    with _pool() as start:
+        return [each.result() for each in list(map(start, jobs))]
 
 
 def for_each_block(
@@ -74,13 +70,13 @@ def for_each_block(
             stop_if_abandoned()
             yield block, [step(block) for step in steps]
         return
-    with ThreadPoolExecutor(threads()) as pool:
-        coming = [pool.submit(step, blocks[0]) for step in steps]
+    with _pool() as start:
+        coming = [start(partial(step, blocks[0])) for step in steps]
         for number, block in enumerate(blocks, 1):
             results = [each.result() for each in coming]
             stop_if_abandoned()
             if number < len(blocks):
-                coming = [pool.submit(step, blocks[number]) for step in steps]
+                coming = [start(partial(step, blocks[number])) for step in steps]
             yield block, results
 
 
@@ -124,6 +120,17 @@ def stop_if_abandoned() -> None:
     """Only the main thread hears Ctrl-C, so long jobs call this between their steps."""
     if any(_state.flags):
         raise KeyboardInterrupt
+
+
+@contextmanager
+def _pool() -> Iterator[Callable[[Job[Any]], Future[Any]]]:
+    """A way to start jobs in threads. On leaving, it tells them to stop, and waits for that."""
+    flags, pool = (*_state.flags, abandoned := list[bool]()), ThreadPoolExecutor(threads())
+    try:
+        yield lambda job: pool.submit(_run, job, flags)
+    finally:
+        abandoned.append(True)
+        pool.shutdown(cancel_futures=True)
 
 
 def _run(job: Job[Any], flags: tuple[list[bool], ...], alone: bool = True) -> Any:

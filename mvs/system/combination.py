@@ -32,12 +32,12 @@ class Prediction(NamedTuple):
     orders: Any = None  # [event, (the order where it started, the longest order matched)]
 
 
-def from_probabilities(p: np.ndarray, *rest: Any) -> Prediction:
-    """A prediction from its probabilities, and the fields that follow its entropy."""
+def logs_and_entropy(p: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first two fields of a prediction, from its probabilities."""
     with np.errstate(divide="ignore"):
         log_p, entropy = np.log(p), np.empty(len(p), p.dtype)
     _entropy(p, log_p, entropy)
-    return Prediction(log_p, entropy, *rest)
+    return log_p, entropy
 
 
 def weights(predictions: Sequence[Prediction], bias: float) -> np.ndarray:

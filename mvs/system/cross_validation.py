@@ -9,8 +9,8 @@ import pandas as pd
 
 from ..support.parallel import in_parallel, in_threads, on_one_thread, threads
 from ..support.progress import progress
-from .folds import Folds, make_folds
-from .learning import Fold, leave_out
+from .folds import Fold, Folds, make_folds
+from .held_out import leave_out
 from .measures import Measure, Measured, entropy, information_content, scored_table
 from .model import Model
 from .prediction import score
@@ -78,14 +78,13 @@ def score_in_turn(
 
     With `copy`, it works on memories of its own, so that other threads can take other folds.
     """
-    models, measured = pretrained.models, []
+    models = pretrained.models
     if copy:
         models = deepcopy(models) if pretrained.met.events else empty_models(task.model)
-    combiners = [pretrained.combiner.fit(task, models, fold.training) for fold in folds]
-    learnt = leave_out(task, models, folds)
-    for fold, combiner in zip(learnt, progress(combiners, unit="fold"), strict=True):
-        measured += score(task, models, combiner, task.events.rows_of(fold.scored), measures)
-    return measured
+    # A combiner that learns is given one fold at a time, and the paper's learns nothing.
+    combiner = pretrained.combiner.fit(task, models, folds[0].training)
+    models, rows = leave_out(task, models, folds)
+    return score(task, models, combiner, rows, measures)
 
 
 def score_folds(

@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from ..events import Events
-from .learning import Fold
 
 Folds = int | Sequence[Any] | Mapping[Any, Any] | pd.Series | np.ndarray
+
+
+class Fold(NamedTuple):
+    """The pieces to score, and those to learn first: each a truth value for every piece."""
+
+    scored: np.ndarray
+    training: np.ndarray
 
 
 def make_folds(events: Events, folds: Folds, seed: int | None) -> list[Fold]:

@@ -25,9 +25,21 @@ from ..viewpoints.symbols import (
     situations,
 )
 from .alphabets import Alphabets
+from .combination import IMPOSSIBLE, logs_and_entropy
 from .targets import Target
 
 TABLE_CELLS = 2**22  # situations × values that may be worked out ahead, for the whole table
+
+
+class WayBack(NamedTuple):
+    """From symbols to one target. The joint values (across) are in the order of the target's."""
+
+    places: np.ndarray  # [situation, value]: where in the alphabet that value's symbol is
+    shares: np.ndarray  # [situation, value]: 1 over the number of values that give that symbol
+    log_sharers: np.ndarray  # [situation, place]: the logarithm of that number
+    sizes: np.ndarray  # [situation]: how many places there are
+    starts: np.ndarray  # where the joint values of each of the target's values start
+    is_identity: bool  # whether the symbols are the target's values, in their order
 
 
 class Table(NamedTuple):
@@ -36,9 +48,7 @@ class Table(NamedTuple):
     symbols: np.ndarray  # these three are as in `PresentAlphabets`
     sizes: np.ndarray
     vocabulary: Vocabulary
-    places: np.ndarray  # [situation, value]: where in the alphabet that value's symbol is
-    shares: np.ndarray  # [situation, value]: 1 over the number of values that give that symbol
-    one_to_one: bool  # whether every value has a symbol to itself
+    ways_back: dict[str, WayBack]  # for each target
 
 
 class InverseMapping:
@@ -58,40 +68,20 @@ class InverseMapping:
             [*self.parts, *self.rules], self.values, self.events, defined if len(defined) else rows
         )
         self.situation[rows] = np.maximum(self.situation[rows], 0)
+        self.targets = [target for target in targets if viewpoint.predicts(target.attributes)]
+        self.columns = [alphabets.index(target.values, self.values) for target in self.targets]
         small = len(self.examples) * self.width <= TABLE_CELLS
         self.every_situation = self._tabulate(self.examples) if small else None
 
-        # For each target, the joint values in the order of the target's values, and where each of
-        # those starts. Root⊗ChordType, for the target Root, has a run of 12 for each root.
-        self.targets = [target for target in targets if viewpoint.predicts(target.attributes)]
-        self.runs = {}
-        for target in self.targets:
-            if [*target.values] != [*self.values]:
-                columns = alphabets.index(target.values, self.values)
-            else:
-                columns = np.arange(self.width)
-            order = np.argsort(columns, kind="stable")
-            starts = np.searchsorted(columns[order], np.arange(target.size + 1))
-            self.runs[target.name] = order.astype(np.uint32), starts.astype(np.uint32)
-
-    def present_alphabets(self, rows: np.ndarray) -> tuple[PresentAlphabets, Table]:
-        """The symbols that could occur at each of some rows, and the way back from them."""
+    def present_alphabets(self, rows: np.ndarray) -> tuple[PresentAlphabets, dict[str, WayBack]]:
+        """The symbols that could occur at each of some rows, and the ways back from them."""
         situation, table = self.situation[rows], self.every_situation
         predicted = situation >= 0
         if table is None:
             needed, situation[predicted] = np.unique(situation[predicted], return_inverse=True)
             table = self._tabulate(self.examples[needed])
-        return PresentAlphabets(situation, int(np.count_nonzero(predicted)), *table[:3]), table
-
-    def to_values(
-        self, p: np.ndarray, situation: np.ndarray, table: Table, target: Target, precision: Any
-    ) -> np.ndarray:
-        """Turn the probabilities of symbols into those of a target's values: [event, value]."""
-        if table.one_to_one and [*target.values] == [*self.values]:
-            return p.astype(precision, copy=False)
-        of_values = np.empty((len(p), target.size), precision)
-        _share_and_sum(p, situation, table.places, table.shares, *self.runs[target.name], of_values)
-        return of_values
+        count = int(np.count_nonzero(predicted))
+        return PresentAlphabets(situation, count, *table[:3]), table.ways_back
 
     def _tabulate(self, rows: np.ndarray) -> Table:
         """Ask which symbol each value would give, in the situations of these rows."""
@@ -106,28 +96,59 @@ class InverseMapping:
         stands = np.zeros(given.shape, bool)
         stands.flat[chosen] = given.flat[chosen] > 0
         sizes, place = stands.sum(axis=1, dtype=np.int32), stands.cumsum(axis=1) - 1
-        symbols = np.zeros((len(rows), sizes.max()), np.uint32)
-        symbols[np.arange(sizes.max()) < sizes[:, None]] = given[stands]
+        used, sharers = np.arange(sizes.max()) < sizes[:, None], np.bincount(group.ravel())[group]
+        symbols, log_sharers = np.zeros(used.shape, np.uint32), np.zeros(used.shape)
+        symbols[used], log_sharers[used] = given[stands], np.log(sharers[stands])
         places = np.maximum(place.flat[chosen], 0).astype(np.uint32)[group]
-        shares = (given > 0) / np.bincount(group.ravel())[group]
-        return Table(symbols, sizes, vocabulary, places, shares, bool(stands.all()))
+        shares, ways_back = (given > 0) / sharers, {}
+
+        # Root⊗ChordType, for the target Root, has a run of 12 joint values for each root.
+        for target, columns in zip(self.targets, self.columns, strict=True):
+            order = np.argsort(columns, kind="stable")
+            starts = np.searchsorted(columns[order], np.arange(target.size + 1)).astype(np.uint32)
+            in_order = places.take(order, axis=1), shares.take(order, axis=1)
+            is_identity = [*target.values] == [*self.values] and bool(stands.all())
+            ways_back[target.name] = WayBack(*in_order, log_sharers, sizes, starts, is_identity)
+        return Table(symbols, sizes, vocabulary, ways_back)
+
+
+def to_values(p: np.ndarray, situations: np.ndarray, way: WayBack) -> tuple[np.ndarray, np.ndarray]:
+    """From the probabilities of symbols, a target's log-probabilities and their entropy."""
+    if way.is_identity:
+        return logs_and_entropy(p)
+    of_values = np.empty((len(p), len(way.starts) - 1), p.dtype)
+    if way.places.shape[1] > of_values.shape[1]:  # there is an attribute to sum out
+        _share_and_sum(p, situations, way, of_values)
+        return logs_and_entropy(of_values)
+    with np.errstate(divide="ignore"):  # logarithms are slow, and symbols are fewer than values
+        log_p, entropy = np.log(p), np.empty(len(p), p.dtype)
+    _share(p, log_p, situations, way, of_values, entropy)
+    return of_values, entropy
 
 
 @vectorised
-def _share_and_sum(
-    p: Any, situations: Any, places: Any, shares: Any, order: Any, starts: Any, out: Any
-) -> None:
-    """A value of the target gets the shares of all the joint values that have it."""
-    event = 0
-    for situation in situations:
-        if situation < 0:
-            continue
-        of_symbols, place, share = p[event], places[situation], shares[situation]
+def _share(p: Any, log_p: Any, situations: Any, way: WayBack, out: Any, entropy: Any) -> None:
+    """Divide each symbol's probability among its values, in logarithms, and find their entropy."""
+    lowest = out.dtype.type(IMPOSSIBLE)
+    for event, situation in enumerate(situations):
+        log_share, total = log_p[event], 0.0  # of each value that gives the symbol
+        for place in range(way.sizes[situation]):
+            share = log_share[place] - way.log_sharers[situation, place]
+            log_share[place] = lowest if share < lowest else share
+            total -= p[event, place] * log_share[place]
+        entropy[event] = total
+        places, shares = way.places[situation], way.shares[situation]
         for value in range(out.shape[1]):
-            first = order[starts[value]]
-            total = of_symbols[place[first]] * share[first]
-            if len(order) > out.shape[1]:  # there is an attribute to sum out
-                for joint in order[starts[value] + 1 : starts[value + 1]]:
-                    total += of_symbols[place[joint]] * share[joint]
+            out[event, value] = log_share[places[value]] if shares[value] > 0 else lowest
+
+
+@vectorised
+def _share_and_sum(p: Any, situations: Any, way: WayBack, out: Any) -> None:
+    """A value of the target gets the shares of all the joint values that have it."""
+    for event, situation in enumerate(situations):
+        of_symbols, places, shares = p[event], way.places[situation], way.shares[situation]
+        for value in range(out.shape[1]):
+            total = 0.0
+            for joint in range(way.starts[value], way.starts[value + 1]):
+                total += of_symbols[places[joint]] * shares[joint]
             out[event, value] = total
-        event += 1

@@ -1,7 +1,7 @@
-"""Learning: what a memory must be able to do, and teaching memories all but one fold at a time."""
+"""Learning: what a memory must be able to do, and teaching memories some pieces."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -64,13 +64,6 @@ class ViewpointModel(NamedTuple):
     knowledge: Knowledge
 
 
-class Fold(NamedTuple):
-    """The pieces to score, and those to learn first: each a truth value for every piece."""
-
-    scored: np.ndarray
-    training: np.ndarray
-
-
 def learn(task: "Task", models: Sequence[ViewpointModel], pieces: np.ndarray) -> None:
     """Teach the long-term memories the pieces that are marked."""
     rows = task.events.rows_of(pieces)
@@ -87,28 +80,3 @@ def mark(models: Sequence[ViewpointModel]) -> list[tuple[Knowledge, int]]:
 def forget_since(marks: list[tuple[Knowledge, int]]) -> None:
     for knowledge, depth in marks:
         knowledge.return_to(depth)
-
-
-def leave_out(
-    task: "Task",
-    models: Sequence[ViewpointModel],
-    folds: Sequence[Fold],
-    learnt: np.ndarray | np.bool_ = np.False_,
-) -> Iterator[Fold]:
-    """Yield each fold in turn, at a time when the memories have learnt just its training pieces.
-
-    What all the folds train on is learnt once, then what each half of them does, and so on. So k
-    folds learn a piece log₂ k times, and not k - 1 times. `learnt` marks the pieces known so far.
-    """
-    shared = reduce(np.logical_and, [fold.training for fold in folds])
-    sharing = [model for model in models if not model.memory.order_matters]
-    marks = mark(sharing if len(folds) > 1 else models)
-    learn(task, sharing, shared & ~learnt)
-    if len(folds) > 1:
-        for half in folds[: len(folds) // 2], folds[len(folds) // 2 :]:
-            yield from leave_out(task, models, half, shared)
-    else:
-        if in_order := [model for model in models if model.memory.order_matters]:
-            learn(task, in_order, folds[0].training)
-        yield folds[0]
-    forget_since(marks)  # not after an error, when a thread may still be writing to them

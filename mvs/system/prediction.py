@@ -1,4 +1,4 @@
-"""The path of every event, once the memories have learnt (step 1, in learning.py).
+"""The path of every event, once the memories have learnt (step 1: learning.py, held_out.py).
 
 2. Each memory of each viewpoint predicts a symbol.
 3. The inverse mapping turns that into a prediction of the target's values.
@@ -17,7 +17,8 @@ import numpy as np
 
 from ..support.parallel import for_each_block
 from ..support.progress import progress
-from .combination import Combiner, Prediction, from_probabilities
+from .combination import Combiner, Prediction
+from .inverse_mapping import to_values
 from .learning import ViewpointModel
 from .measures import Measure, Measured, Outcome
 from .task import Task
@@ -49,18 +50,20 @@ def score(
 def predict_with(task: Task, model: ViewpointModel, rows: np.ndarray) -> dict[str, Prediction]:
     """Steps 2 and 3, for one memory of one viewpoint: its prediction of each target."""
     symbols, mapping = task.symbols(model.viewpoint), task.mapping(model.viewpoint)
-    alphabets, way_back = mapping.present_alphabets(rows)
+    alphabets, ways_back = mapping.present_alphabets(rows)
     of_symbols, orders = model.knowledge.predict(symbols, rows, alphabets, task.together)
 
     predictions, rows = {}, task.predicted(rows)
-    defined = symbols.numbers[rows] > 0
-    undefined = np.flatnonzero(~defined)
+    of_symbols = of_symbols.astype(task.precision, copy=False)
+    situation, defined = alphabets.situation[alphabets.situation >= 0], symbols.numbers[rows] > 0
     for target in mapping.targets:
-        p = mapping.to_values(of_symbols, alphabets.situation, way_back, target, task.precision)
-        p[undefined] = target.uniform(rows[undefined])
+        log_p, entropy = to_values(of_symbols, situation, ways_back[target.name])
         max_entropy = target.max_entropy[rows].astype(task.precision, copy=False)
+        if len(undefined := np.flatnonzero(~defined)):
+            log_p[undefined] = target.log_uniform(rows[undefined])
+            entropy[undefined] = max_entropy[undefined]
         source = model.name, model.viewpoint, orders
-        predictions[target.name] = from_probabilities(p, max_entropy, defined, *source)
+        predictions[target.name] = Prediction(log_p, entropy, max_entropy, defined, *source)
     return predictions
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ..errors import InputError
 from ..support.parallel import stop_if_abandoned
-from .combination import Combiner, Prediction, from_probabilities
-from .folds import Folds, make_folds
-from .learning import Fold, learn, leave_out
+from .combination import Combiner, Prediction
+from .folds import Fold, Folds, make_folds
+from .held_out import leave_out
+from .learning import learn
 from .measures import Measured, Outcome, gathered, information_content
 from .model import Model
 from .prediction import ByTarget, predict
@@ -43,8 +44,8 @@ class Search:
         self.folds = [Fold(everything, ~everything)]
         if folds is not None:
             self.folds = make_folds(task.events, folds, seed)
-        rows = [task.events.rows_of(fold.scored) for fold in self.folds]
-        self.blocks = [block for each in rows for block in task.blocks(each)]
+        rows = np.concatenate([task.events.rows_of(fold.scored) for fold in self.folds])
+        self.blocks = task.blocks(rows)
         # One array holds all that is kept, so that its memory goes back to the system afterwards.
         cells = len(table) * sum(t.size for t in task.targets) * (bool(model.ltm) + bool(model.stm))
         room = min(int(BUDGET // (4 * cells)), len(model.viewpoints))
@@ -86,10 +87,8 @@ class Search:
                 found = [p for each in viewpoints for p in each[target.name]]
                 found.sort(key=lambda prediction: prediction.memory)
                 if not found:
-                    nowhere = np.zeros(len(rows), bool)
-                    found = [
-                        from_probabilities(target.uniform(rows), target.max_entropy[rows], nowhere)
-                    ]
+                    most, nowhere = target.max_entropy[rows], np.zeros(len(rows), bool)
+                    found = [Prediction(target.log_uniform(rows), most, most, nowhere)]
                 yield rows, target, found
 
     def _keep_if_room(self, viewpoint: str) -> list[ByTarget] | None:
@@ -115,6 +114,5 @@ class Search:
         models = empty_models(self.model, [viewpoint])
         if self.pretraining:
             learn(self.pretraining, models, np.ones(len(self.pretraining.events.names), bool))
-        for fold in leave_out(self.task, models, self.folds):
-            for _, predictions in predict(self.task, models, self.task.events.rows_of(fold.scored)):
-                yield predictions
+        for _, predictions in predict(self.task, *leave_out(self.task, models, self.folds)):
+            yield predictions

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..viewpoints.symbols import situations
 from .alphabets import Alphabets
+from .combination import IMPOSSIBLE
 
 
 class Target:
@@ -25,9 +26,6 @@ class Target:
             possible &= rule.of_every_value(self.values, self.events, rows)
         return possible
 
-    def uniform(self, rows: np.ndarray) -> np.ndarray:
-        """The prediction of a system that knows nothing."""
-        if not self.rules:
-            return np.full((len(rows), self.size), 1 / self.size)
-        possible = self.possible(rows)
-        return possible / possible.sum(axis=1, keepdims=True)
+    def log_uniform(self, rows: np.ndarray) -> np.ndarray:
+        """The log-probabilities of a system that knows nothing. Its entropy is `max_entropy`."""
+        return np.where(self.possible(rows), -self.max_entropy[rows, None], IMPOSSIBLE)

@@ -30,6 +30,11 @@ class PresentAlphabets(NamedTuple):
     sizes: np.ndarray  # [situation]: how many it has
     vocabulary: Vocabulary  # of these symbols, and of all that have been learnt
 
+    def between(self, start: int, stop: int) -> "PresentAlphabets":
+        """Those of a part of the block."""
+        situation = self.situation[start:stop]
+        return PresentAlphabets(situation, int(np.count_nonzero(situation >= 0)), *self[2:])
+
 
 def observed(viewpoint: Link, events: Events, known: Vocabulary) -> Symbols:
     """The true events' symbols. Those that are `known` keep their numbers."""

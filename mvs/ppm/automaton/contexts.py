@@ -75,8 +75,8 @@ def shortest_alike(tables: Tables, state: Any) -> tuple[Any, int]:
 @inlined
 def set_alphabet(index: Index, old: Any, new: Any) -> None:
     """Replace the symbols of the present alphabet."""
-    for symbol in old:
-        index.place[symbol] = ABSENT
+    for place in range(len(old)):
+        index.place[old[place]] = ABSENT
     for place in range(len(new)):
         index.place[new[place]] = place
 

@@ -14,7 +14,7 @@ from typing import Any
 from ...support.compiled import inlined
 from .tables import NONE, ROOT, Tables, change
 
-LONG = 32
+LONG = 128  # more than most pieces have, since walking that far is quicker than using the tree
 
 
 @inlined

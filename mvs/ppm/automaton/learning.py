@@ -71,7 +71,7 @@ def find_edge(tables: Tables, state: Any, symbol: Any) -> Any:
 @inlined
 def edges_of(tables: Tables, state: Any) -> range:
     row = tables.states[state]
-    return range(row.edge, np.uint32(row.edge + max(row.followers, 0)))
+    return range(row.edge, row.edge + row.followers)
 
 
 @inlined
@@ -97,6 +97,7 @@ def _add_state(tables: Tables, length: int) -> Any:
     tables.states[state] = tables.states[NONE]
     row = tables.states[state]
     row.row, row.length, row.followers, row.excluded = state, length, 0, 1
+    row.saved = tables.heads[0].depth  # undoing drops it, so it needs no journalling
     return state
 
 

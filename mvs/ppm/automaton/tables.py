@@ -6,7 +6,6 @@ to, but without, the longest context of its `link`. An *edge* leads from a state
 to the state of context + follower. Row 0 of each table means "none".
 """
 
-from operator import le
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,15 +18,15 @@ STATE = np.dtype(
     [
         ("length", np.int32),  # of the longest context
         ("link", np.uint32),  # the state of the next shorter suffix
-        ("edge", np.uint32),  # the first of its edges, which lie side by side
-        ("followers", np.int32),  # the number of its edges
         ("full", np.int32),  # how often the contexts have occurred; read it with `full_count`
         ("excluded", np.int32),  # the same under update exclusion, for the longest context
+        ("edge", np.uint32),  # the first of its edges, which lie side by side
+        ("followers", np.int32),  # the number of its edges
+        ("saved", np.int32),  # the depth of the latest mark under which it was journalled
         ("shortcut", np.uint32),  # a state further along the links, which had as many followers
         ("up", np.uint32),  # these three belong to counts.py
         ("left", np.uint32),
         ("right", np.uint32),
-        ("saved", np.int32),  # the depth of the latest mark under which it was journalled
         ("row", np.uint32),  # where a journalled copy goes back to
     ]
 )
@@ -59,9 +58,9 @@ class Tables(NamedTuple):
 def empty_tables() -> Tables:
     """A memory that knows only the empty context."""
     states, heads = np.zeros(2, STATE), np.zeros(64, HEAD)
-    states["row"] = NONE, ROOT
-    states["followers"][NONE] = states["length"][NONE] = -1
-    heads["states"], heads["edges"], heads["history"], heads["context"] = 2, 1, ROOT, ROOT
+    none, root, head = states[NONE], states[ROOT], heads[0]
+    none["followers"], none["length"], root["row"] = -1, -1, ROOT
+    head["states"], head["edges"], head["history"], head["context"] = 2, 1, ROOT, ROOT
     return Tables(states, np.zeros(1, EDGE), np.zeros(0, STATE), np.zeros(0, MOVE), heads)
 
 
@@ -73,15 +72,13 @@ def with_room(tables: Tables, symbols: int) -> Tables:
     # journalled at most once under each mark.
     total = learnt + symbols + 2
     needs = 2 * total, 20 * total, journal + states, moves + edges
-    if all(map(le, needs, map(len, tables))):
-        return tables
-    grown = list(tables)
     for index, used in enumerate((states, edges, journal, moves)):
         if needs[index] > len(table := tables[index]):
             # Room costs no memory until it is written to, so take enough to last.
-            grown[index] = np.empty(2 * max(needs[index], needs[index % 2]), table.dtype)
-            grown[index][:used].view(np.uint32)[:] = table[:used].view(np.uint32)
-    return Tables._make(grown)
+            grown = np.empty(5 * max(needs[index], needs[index % 2]) // 2, table.dtype)
+            grown[:used].view(np.uint32)[:] = table[:used].view(np.uint32)
+            tables = tables._replace(**{Tables._fields[index]: grown})
+    return tables
 
 
 def trimmed(tables: Tables) -> Tables:
@@ -111,7 +108,7 @@ def mark(tables: Tables) -> int:
 def change(tables: Tables, state: Any) -> Any:
     """A state's row, for writing. A row from before the latest mark is journalled first."""
     head, row = tables.heads[0], tables.states[state]
-    if state < head.old_states and row.saved != head.depth:
+    if row.saved != head.depth:
         tables.journal[head.journal] = row
         head.journal += 1
         row.saved = head.depth
