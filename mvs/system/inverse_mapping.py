@@ -114,32 +114,41 @@ class InverseMapping:
 
 def to_values(p: np.ndarray, situations: np.ndarray, way: WayBack) -> tuple[np.ndarray, np.ndarray]:
     """From the probabilities of symbols, a target's log-probabilities and their entropy."""
-    if way.is_identity:
-        return logs_and_entropy(p)
     of_values = np.empty((len(p), len(way.starts) - 1), p.dtype)
     if way.places.shape[1] > of_values.shape[1]:  # there is an attribute to sum out
         _share_and_sum(p, situations, way, of_values)
         return logs_and_entropy(of_values)
     with np.errstate(divide="ignore"):  # logarithms are slow, and symbols are fewer than values
         log_p, entropy = np.log(p), np.empty(len(p), p.dtype)
-    _share(p, log_p, situations, way, of_values, entropy)
+    _share(p, log_p, situations, way.log_sharers, way.sizes, entropy)
+    if way.is_identity:
+        return log_p, entropy
+    _look_up(log_p, situations, way.places, way.shares, of_values)
     return of_values, entropy
 
 
 @vectorised
-def _share(p: Any, log_p: Any, situations: Any, way: WayBack, out: Any, entropy: Any) -> None:
-    """Divide each symbol's probability among its values, in logarithms, and find their entropy."""
-    lowest = out.dtype.type(IMPOSSIBLE)
-    for event, situation in enumerate(situations):
-        log_share, total = log_p[event], 0.0  # of each value that gives the symbol
-        for place in range(way.sizes[situation]):
-            share = log_share[place] - way.log_sharers[situation, place]
-            log_share[place] = lowest if share < lowest else share
-            total -= p[event, place] * log_share[place]
+def _share(p: Any, log_p: Any, situations: Any, log_sharers: Any, sizes: Any, entropy: Any) -> None:
+    """Make `log_p` that of each value that gives the symbol, and find the values' entropy."""
+    zero, lowest = p.dtype.type(0), p.dtype.type(IMPOSSIBLE)
+    for event in range(len(p)):
+        situation, total = situations[event], zero
+        for place in range(sizes[situation]):
+            share = log_p[event, place] - p.dtype.type(log_sharers[situation, place])
+            log_p[event, place] = lowest if share < lowest else share
+            total -= p[event, place] * log_p[event, place]
         entropy[event] = total
-        places, shares = way.places[situation], way.shares[situation]
+
+
+@vectorised
+def _look_up(log_p: Any, situations: Any, places: Any, shares: Any, out: Any) -> None:
+    """Give each value that can occur the entry of its symbol."""
+    lowest = out.dtype.type(IMPOSSIBLE)
+    for event in range(len(out)):
+        situation = situations[event]
         for value in range(out.shape[1]):
-            out[event, value] = log_share[places[value]] if shares[value] > 0 else lowest
+            share = log_p[event, places[situation, value]]
+            out[event, value] = share if shares[situation, value] > 0 else lowest
 
 
 @vectorised
