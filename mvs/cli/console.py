@@ -1,5 +1,6 @@
 """The command's manners: CSV alone on stdout, everything else on stderr, errors in one line."""
 
+import gc
 import io
 import os
 import sys
@@ -23,7 +24,7 @@ class Commands(click.Group):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            with warnings.catch_warnings(), announcing(lambda: say(COMPILING)):
+            with warnings.catch_warnings(), announcing(_before_compiling):
                 warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
                 return super().invoke(context)
         except click.UsageError as error:
@@ -38,6 +39,11 @@ class Commands(click.Group):
             problem, status = "Interrupted.", 130
         say(f"Error: {' '.join(problem.splitlines())}")
         context.exit(status)
+
+
+def _before_compiling() -> None:
+    say(COMPILING)
+    gc.set_threshold(100_000)  # or a tenth of the wait goes on searching numba's objects for litter
 
 
 def say(text: str) -> None:

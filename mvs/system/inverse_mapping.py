@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..support.compiled import vectorised
+from ..support.compiled import compiled, vectorised
 from ..viewpoints import Link
 from ..viewpoints.symbols import (
     PresentAlphabets,
@@ -118,8 +118,9 @@ def to_values(p: np.ndarray, situations: np.ndarray, way: WayBack) -> tuple[np.n
     if way.places.shape[1] > of_values.shape[1]:  # there is an attribute to sum out
         _share_and_sum(p, situations, way, of_values)
         return logs_and_entropy(of_values)
-    with np.errstate(divide="ignore"):  # logarithms are slow, and symbols are fewer than values
-        log_p, entropy = np.log(p), np.empty(len(p), p.dtype)
+    # Logarithms are slow, so take those of the symbols, which are fewer. That of 0 is slower still.
+    log_p, entropy = p + np.finfo(p.dtype).tiny, np.empty(len(p), p.dtype)
+    np.log(log_p, out=log_p)
     _share(p, log_p, situations, way.log_sharers, way.sizes, entropy)
     if way.is_identity:
         return log_p, entropy
@@ -130,12 +131,10 @@ def to_values(p: np.ndarray, situations: np.ndarray, way: WayBack) -> tuple[np.n
 @vectorised
 def _share(p: Any, log_p: Any, situations: Any, log_sharers: Any, sizes: Any, entropy: Any) -> None:
     """Make `log_p` that of each value that gives the symbol, and find the values' entropy."""
-    zero, lowest = p.dtype.type(0), p.dtype.type(IMPOSSIBLE)
     for event in range(len(p)):
-        situation, total = situations[event], zero
+        situation, total = situations[event], p.dtype.type(0)
         for place in range(sizes[situation]):
-            share = log_p[event, place] - p.dtype.type(log_sharers[situation, place])
-            log_p[event, place] = lowest if share < lowest else share
+            log_p[event, place] -= log_sharers[situation, place]
             total -= p[event, place] * log_p[event, place]
         entropy[event] = total
 
@@ -151,7 +150,7 @@ def _look_up(log_p: Any, situations: Any, places: Any, shares: Any, out: Any) ->
             out[event, value] = share if shares[situation, value] > 0 else lowest
 
 
-@vectorised
+@compiled
 def _share_and_sum(p: Any, situations: Any, way: WayBack, out: Any) -> None:
     """A value of the target gets the shares of all the joint values that have it."""
     for event, situation in enumerate(situations):

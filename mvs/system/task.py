@@ -19,7 +19,7 @@ from .settings import Settings, as_used, attributes_of, known_to, useless
 from .targets import Target
 from .units import Scale, check_semitones, check_units, scales
 
-BLOCK_BYTES = 2**20  # of a prediction of a target; one of symbols may take 4 times as many
+BLOCK_BYTES = 2**20  # of a prediction of a target; one of symbols may take 8 times as many
 LARGEST_JOB = 2 * 10**9  # events × values, for an alphabet of more than `LARGE_ALPHABET`
 LARGE_ALPHABET = 10_000
 
@@ -106,7 +106,7 @@ class Task:
                 "probabilities for so large an alphabet. Round the values, pool the rare ones, or "
                 "score fewer events at a time."
             )
-        width = max(widest // 4, *(target.size for target in self.targets))
+        width = max(widest // 8, *(target.size for target in self.targets))
         return max(1, BLOCK_BYTES // (width * np.dtype(self.precision).itemsize))
 
     def blocks(self, rows: np.ndarray) -> list[np.ndarray]:
