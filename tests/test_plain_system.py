@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mvs
+from mvs.ppm.automaton.counts import LONG
 from notebooks.plain_system import Memory, System, Viewpoint, basic, entropy, linked
 
 # --- The same viewpoints and rules as the package's, written from docs/viewpoints.md
@@ -223,12 +224,13 @@ def test_systems_for_chords(system, training, scored, together):
     check(training, scored, together, alphabets=CHORDS, **system)
 
 
+def piece(*runs):
+    return [{"tone": int(tone)} for run in runs for tone in run]
+
+
 @pytest.mark.parametrize("rules", ["current", "2016"])
 @pytest.mark.parametrize("escape", "ABCDX")
-def test_every_smoothing_where_contexts_pass_32_symbols(escape, rules):
-    def piece(*runs):
-        return [{"tone": int(tone)} for run in runs for tone in run]
-
+def test_every_smoothing_on_loops(escape, rules):
     training = [piece("01" * 18, "2", "01" * 17, "3"), piece("0" * 36)]
     scored = [piece("01" * 19, "3"), piece("0" * 38, "201")]
     for flags in np.ndindex(2, 2, 2, 2):
@@ -236,6 +238,14 @@ def test_every_smoothing_where_contexts_pass_32_symbols(escape, rules):
         memory = Memory("LTM+", escape, bound, *smoothing, rules)
         system = {"viewpoints": [["tone"]], "given": [], "memories": [memory], "biases": (0, 0)}
         check(training, scored, True, [["tone"]], alphabets={"tone": range(5)}, **system)
+
+
+@pytest.mark.parametrize("exclusion", [False, True])
+def test_contexts_long_enough_to_be_counted_in_trees(exclusion):
+    turns, memory = LONG // 2 + 4, Memory("LTM+", exclusion=exclusion)
+    training, scored = [piece("01" * turns, "2")], [piece("01" * (turns + 2), "3", "01")]
+    system = {"viewpoints": [["tone"]], "given": [], "memories": [memory], "biases": (0, 0)}
+    check(training, scored, True, [["tone"]], alphabets={"tone": range(5)}, **system)
 
 
 def test_the_plain_system_gives_the_papers_abracadabra():

@@ -2,7 +2,11 @@
 
 import gzip
 import json
+import os
 import pickle
+import subprocess
+import sys
+from itertools import product
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,6 +17,7 @@ from hypothesis import strategies as st
 
 from mvs.errors import InputError
 from mvs.ppm import Memory
+from mvs.ppm.automaton.counts import LONG
 from mvs.viewpoints.symbols import PresentAlphabets, Symbols
 
 
@@ -67,7 +72,7 @@ memories = st.builds(
     st.sampled_from(["current", "2016"]),
 )
 # Loops with deviants reach the long contexts that are counted in splay trees.
-loops = st.tuples(st.lists(st.integers(0, 3), min_size=1, max_size=3), st.integers(1, 45))
+loops = st.tuples(st.lists(st.integers(0, 3), min_size=1, max_size=3), st.integers(1, LONG + 20))
 pieces = st.lists(loops, min_size=1, max_size=3).map(lambda runs: sum((a * n for a, n in runs), []))
 corpora = st.lists(pieces, min_size=1, max_size=3)
 
@@ -81,6 +86,33 @@ def test_scoring_apart_leaves_no_trace(memory, training, scored):
     np.testing.assert_array_equal(apart, np.concatenate(alone))
     np.testing.assert_array_equal(apart, predict(ppm, scored, 4, together=False)[0])
     assert pickle.dumps(ppm) == before
+
+
+def of_random_loops():
+    random, found = np.random.default_rng(0), []
+
+    def piece():
+        loops = [random.integers(4, size=random.integers(1, 4)).tolist() for _ in range(4)]
+        return sum((loop * random.integers(1, 10) for loop in loops), [])
+
+    for kind, bound, flags, *others in product(
+        ["LTM", "LTM+", "STM"], ["*", 7], ["", "I", "IU"], [False, True], ["current", "2016"]
+    ):
+        ppm = trained(Memory(f"{kind}C{bound}{flags}", *others), [piece() for _ in range(6)])
+        found += [predict(ppm, [piece(), piece()], 4, together)[0] for together in (True, False)]
+    return np.concatenate(found)
+
+
+def test_counting_in_trees_changes_no_number(tmp_path):
+    """Here no context is long enough for a tree, and in the other process nearly all are."""
+    code = (
+        "from mvs.ppm.automaton import contexts, counts; contexts.LONG = counts.LONG = 2;"
+        "import test_ppm; test_ppm.of_random_loops().tofile('found')"
+    )
+    tests = Path(__file__).parent
+    env = {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": f"{tests}{os.pathsep}{tests.parent}"}
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=os.environ | env, check=True)
+    np.testing.assert_allclose(np.fromfile(tmp_path / "found"), of_random_loops().ravel(), 1e-12)
 
 
 def test_a_long_run_without_exclusion_leaves_every_symbol_possible():

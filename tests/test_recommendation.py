@@ -12,7 +12,8 @@ import pytest
 
 import mvs
 from mvs.chords import CHORD_TYPES
-from mvs.learnt.gate import DECAY, Evidence, Gate
+from mvs.learnt import mixture
+from mvs.learnt.gate import DECAY, Evidence, Gate, mixed
 from mvs.learnt.network import Network
 from mvs.ppm.memory import PPM
 from mvs.system.task import Task
@@ -115,11 +116,11 @@ def test_the_key_is_heard_and_not_read(tunes):
 @pytest.mark.parametrize("lacking", [["PosInBar", "barlength"], ["PosInBar", "Duration"]])
 def test_a_piece_without_a_metre_loses_its_viewpoints_alone(tunes, lacking):
     model, two = mvs.recommended("pitch").fit(tunes[48:]), tunes[:48]
-    mixed = two.assign(**{name: two[name].mask(two.index < 24) for name in lacking})
-    bits = model.score(mixed).information_content
+    partly = two.assign(**{name: two[name].mask(two.index < 24) for name in lacking})
+    bits = model.score(partly).information_content
     assert bits[24:].equals(model.score(two).information_content[24:])
     assert bits[:24].equals(model.score(two[:24].drop(columns=lacking)).information_content)
-    weights = model.weights(mixed)["STM", "cpint⊗PosInBar"]
+    weights = model.weights(partly)["STM", "cpint⊗PosInBar"]
     assert (weights[:24] == 0).all() and (weights[25:] != 0).all()
 
 
@@ -176,6 +177,16 @@ def test_pieces_without_rhythm_have_a_gate_that_never_had_it(tunes):
     np.testing.assert_allclose(with_rhythm.entropy, model.fit(bare[24:]).score(bare[:24]).entropy)
 
 
+def test_a_piece_that_is_cut_short_leaves_nothing_for_the_next(tunes, monkeypatch):
+    evidence = []
+    monkeypatch.setattr(mixture, "MOST_EVENTS", 20)
+    monkeypatch.setattr(mixture, "Gate", lambda seen, *_: evidence.append(seen.log_p.copy()))
+    twins = pd.concat([tunes[:24].assign(piece=name) for name in "ab"])
+    mvs.Model("Pitch", ltm=None, combiner=mixture.Mixture()).fit(twins)
+    assert len(evidence[0]) == 20
+    np.testing.assert_array_equal(evidence[0][:10], evidence[0][10:])
+
+
 def test_one_piece_cannot_train_it(tunes):
     with pytest.raises(mvs.InputError, match="2 pieces or more"):
         mvs.recommended("pitch").fit(tunes[:24])
@@ -189,7 +200,7 @@ def test_the_gates_gradient_equals_finite_differences():
 
     def loss():
         decay = DECAY / 2 * sum((each**2).sum() for each in gate.parameters[1:])
-        return decay - np.log(gate.probabilities(seen)[rows, truth]).mean()
+        return decay - np.log(mixed(seen, rows, gate.weights(seen.cues))[rows, truth]).mean()
 
     for parameter, slope in zip(gate.parameters, gate.gradient(seen, truth, rows, 1), strict=True):
         start, nudge = loss(), 1e-7 * random.normal(size=parameter.shape)
