@@ -179,12 +179,14 @@ def test_pieces_without_rhythm_have_a_gate_that_never_had_it(tunes):
 
 def test_a_piece_that_is_cut_short_leaves_nothing_for_the_next(tunes, monkeypatch):
     evidence = []
-    monkeypatch.setattr(mixture, "MOST_EVENTS", 20)
+    monkeypatch.setattr(mixture, "MOST_EVENTS", 100)
     monkeypatch.setattr(mixture, "Gate", lambda seen, *_: evidence.append(seen.log_p.copy()))
-    twins = pd.concat([tunes[:24].assign(piece=name) for name in "ab"])
-    mvs.Model("Pitch", ltm=None, combiner=mixture.Mixture()).fit(twins)
-    assert len(evidence[0]) == 20
-    np.testing.assert_array_equal(evidence[0][:10], evidence[0][10:])
+    # The last of ten short pieces is held out together with the long one.
+    pitches = [*tunes.Pitch[:60], *[*tunes.Pitch[:4]] * 10]
+    events = pd.DataFrame({"piece": np.repeat(range(11), [60] + [4] * 10), "Pitch": pitches})
+    mvs.Model("Pitch", ltm=None, combiner=mixture.Mixture()).fit(events)
+    assert len(evidence[0]) == 50 + 40
+    np.testing.assert_array_equal(evidence[0][-4:], evidence[0][-8:-4])
 
 
 def test_one_piece_cannot_train_it(tunes):
