@@ -1,5 +1,7 @@
-"""Keeping the memory of one block of events for the next."""
+"""Keeping the memory of one block of events for the next, and handing it back after a long job."""
 
+import ctypes
+import platform
 from functools import cache
 
 import numpy as np
@@ -13,3 +15,9 @@ def reuse_freed_memory() -> None:
     sets beside IDyOM take about a tenth longer. It changes no number, and does nothing elsewhere.
     """
     np.empty(30_000_000, np.uint8)
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, which can add up to gigabytes."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

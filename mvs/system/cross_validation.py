@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ..support.allocation import release_freed_memory
 from ..support.parallel import in_parallel, in_threads, on_one_thread, threads
 from ..support.progress import progress
 from .folds import Fold, Folds, make_folds
@@ -95,8 +96,10 @@ def score_folds(
     mappings = [task.mapping(name) for name in task.viewpoints]  # once, for all the threads
     size = (len(task.events) + pretrained.met.events) * len(mappings)
     if task.model.combiner:  # one that learns is slow enough to be worth sending to a cluster
-        results = in_parallel([partial(job, [fold], copy=True) for fold in folds], n_jobs)
-        return sum(progress(results, total=len(folds), desc="Cross-validating", unit="fold"), [])
+        jobs = in_parallel([partial(job, [fold], copy=True) for fold in folds], n_jobs)
+        results = list(progress(jobs, total=len(folds), desc="Cross-validating", unit="fold"))
+        release_freed_memory()
+        return sum(results, [])
     if threads(n_jobs) == 1:
         return on_one_thread(partial(job, folds, copy=False))
     if not FEWEST < size < MOST:
