@@ -68,9 +68,6 @@ class Gate:
         # Row by row, so that no event's result depends on its neighbours even in the last digit.
         return self._layers(cues, 1, np.vecmat)[-1]
 
-    def probabilities(self, seen: Evidence) -> np.ndarray:
-        return mixed(seen, np.arange(len(seen.cues)), self.weights(seen.cues))
-
     def gradient(
         self, seen: Evidence, truth: np.ndarray, rows: np.ndarray, kept: np.ndarray
     ) -> list[np.ndarray]:

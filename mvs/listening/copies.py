@@ -35,6 +35,7 @@ LONGEST = 500  # events of the shorter piece that are compared
 STRETCH = 5000  # events of the longer piece that they are compared with
 HITS = 100_000  # places of a piece's runs that are looked at, those of the rarest runs first
 SHORTEST = 8  # events in a piece that is a copy for being the same throughout
+SHIFTS = np.subtract.outer(range(12), range(12)) % 12  # [to, from], of pitch classes
 
 
 Exact = tuple[Any, ...]  # what a piece's copies in other keys agree in, event by event
@@ -191,11 +192,10 @@ class _Library:
             hits.sort(key=lambda hit: hit[0].shape[1])
             hits = hits[: 1 + np.searchsorted(np.cumsum([p.shape[1] for p, _ in hits]), HITS)]
         if hits:
-            keys = [12 * numbers + (own - theirs) % 12 for (numbers, theirs), own in hits]
+            keys = [12 * numbers + SHIFTS[own][theirs] for (numbers, theirs), own in hits]
             sizes = np.array([len(each) for each in keys])
             rarity = np.repeat(np.log2(1 + len(self.outlines) / sizes), sizes)
-            option, options = pd.factorize(np.concatenate(keys))
-            scores = np.bincount(option, rarity)
+            options, scores = _totals(np.concatenate(keys), rarity, 12 * len(self.outlines))
             best = scores >= np.partition(scores, cut := max(0, len(scores) - 100))[cut]
             for some in best, ~best:  # the rest are seldom needed, and slow to sort
                 for key in options[some][np.lexsort([options[some], -scores[some]])].tolist():
@@ -212,6 +212,15 @@ class _Library:
                 costs[end - REPEAT + 1 : end + 1] = 0
             heard.add(run)
         return costs
+
+
+def _totals(keys: np.ndarray, weights: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys and the sum of each one's weights, in a time that ignores their `limit`."""
+    last = np.empty(limit, np.intp)
+    last[keys] = np.arange(len(keys))
+    totals = np.bincount(last[keys], weights)
+    places = np.flatnonzero(totals > 0)
+    return keys[places], totals[places]
 
 
 def _runs(piece: Outline) -> list[tuple[tuple[int, ...], int]]:

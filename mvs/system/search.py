@@ -94,20 +94,10 @@ class Search:
     def _keep_if_room(self, viewpoint: str) -> list[ByTarget] | None:
         if viewpoint not in self.kept:
             try:
-                room = rest = self.free.pop()
+                room = self.free.pop()
             except IndexError:
                 return None
-            blocks = []
-            for block in self._predict(viewpoint):
-                for predictions in block.values():
-                    for n, each in enumerate(predictions):
-                        log_p, rest = rest[: each.log_p.size], rest[each.log_p.size :]
-                        log_p[:] = each.log_p.ravel()
-                        predictions[n] = each._replace(
-                            log_p=log_p.reshape(each.log_p.shape), orders=None
-                        )
-                blocks.append(block)
-            self.kept[viewpoint] = room, blocks
+            self.kept[viewpoint] = room, _moved_into(room, self._predict(viewpoint))
         return self.kept[viewpoint][1]
 
     def _predict(self, viewpoint: str) -> Iterator[ByTarget]:
@@ -116,3 +106,16 @@ class Search:
             learn(self.pretraining, models, np.ones(len(self.pretraining.events.names), bool))
         for _, predictions in predict(self.task, *leave_out(self.task, models, self.folds)):
             yield predictions
+
+
+def _moved_into(room: np.ndarray, blocks: Iterator[ByTarget]) -> list[ByTarget]:
+    """The same predictions, with their log-probabilities one after another in `room`."""
+
+    def moved(prediction: Prediction) -> Prediction:
+        nonlocal room
+        size = prediction.log_p.size
+        log_p, room = room[:size].reshape(prediction.log_p.shape), room[size:]
+        log_p[:] = prediction.log_p
+        return prediction._replace(log_p=log_p, orders=None)
+
+    return [{name: [*map(moved, found)] for name, found in block.items()} for block in blocks]
