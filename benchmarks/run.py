@@ -166,7 +166,8 @@ def table(section, beside, rounds):
             for side in zip(*runs, strict=True):
                 if name in side[0][0]:
                     cells += [median(times[name] for times, _ in side), side[0][1]]
-            gains += [cells[2] / cells[0]] if cells[2:] else []
+            if cells[2:]:  # turn by turn, since a shared machine's speed drifts
+                gains.append(median(theirs[0][name] / ours[0][name] for ours, theirs in runs))
             row(name, *cells, *([f"{gains[-1]:.2f}"] if cells[2:] else []))
     return gains
 

@@ -1,5 +1,6 @@
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import joblib
@@ -150,6 +151,7 @@ def test_one_job_means_one_thread(tunes, job, monkeypatch):
     many = pd.concat([tunes.assign(piece=tunes.piece + str(n)) for n in range(10)])
     model = mvs.Model("Pitch", ["Pitch", "cpint"])
     monkeypatch.setattr(threading.Thread, "start", lambda _: pytest.fail("a thread was started"))
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", lambda *_: pytest.fail("a thread was used"))
     {
         "cross_validate": lambda: mvs.cross_validate(model, many, n_jobs=1),
         "compare": lambda: mvs.compare([model] * 2, many, n_jobs=1),

@@ -6,10 +6,11 @@ A job that is itself one of several starts no threads, so `n_jobs` is the number
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 Result = TypeVar("Result")
 Block = TypeVar("Block")
@@ -125,12 +126,24 @@ def stop_if_abandoned() -> None:
 @contextmanager
 def _pool() -> Iterator[Callable[[Job[Any]], Future[Any]]]:
     """A way to start jobs in threads. On leaving, it tells them to stop, and waits for that."""
-    flags, pool = (*_state.flags, abandoned := list[bool]()), ThreadPoolExecutor(threads())
+    flags, started = (*_state.flags, abandoned := list[bool]()), WeakSet[Future[Any]]()
+    workers = _workers(threads(), os.getpid())
+
+    def start(job: Job[Any]) -> Future[Any]:
+        started.add(future := workers.submit(_run, job, flags))
+        return future
+
     try:
-        yield lambda job: pool.submit(_run, job, flags)
+        yield start
     finally:
         abandoned.append(True)
-        pool.shutdown(cancel_futures=True)
+        wait([each for each in started if not each.cancel()])
+
+
+@cache
+def _workers(count: int, process: int) -> ThreadPoolExecutor:
+    """Threads that stay for the next call. A forked process has lost them, and needs its own."""
+    return ThreadPoolExecutor(count)
 
 
 def _run(job: Job[Any], flags: tuple[list[bool], ...], alone: bool = True) -> Any:
