@@ -174,3 +174,12 @@ def test_the_networks_histograms_fade():
     [features] = pitch_features(events, np.array([2]))
     heard = features[3 * 29 :][:25]  # after three intervals, each with 25 classes and 4 numbers
     assert (heard[[12, 16]] / 2) ** 2 == pytest.approx([4 / 7, 3 / 7])  # as 1 is to 0.75
+
+
+@pytest.mark.parametrize("types", [["7"], ["7", "maj"], ["7", "maj", "min"]])
+def test_a_value_that_no_joint_value_has_gets_nothing(types):
+    # The root -1 needs the type NC, which this alphabet lacks.
+    chords = pd.DataFrame({"Root": [0, 0], "ChordType": "7"})
+    alphabets = {"Root": [-1, 0], "ChordType": types}
+    found = last_distribution(chords, "Root", "Root:ChordType", alphabets=alphabets)
+    assert found == pytest.approx([0, 1])

@@ -39,6 +39,7 @@ class WayBack(NamedTuple):
     log_sharers: np.ndarray  # [situation, place]: the logarithm of that number
     sizes: np.ndarray  # [situation]: how many places there are
     starts: np.ndarray  # where the joint values of each of the target's values start
+    sums_out: bool  # whether the viewpoint predicts an attribute that the target lacks
     is_identity: bool  # whether the symbols are the target's values, in their order
 
 
@@ -107,15 +108,17 @@ class InverseMapping:
             order = np.argsort(columns, kind="stable")
             starts = np.searchsorted(columns[order], np.arange(target.size + 1)).astype(np.uint32)
             in_order = places.take(order, axis=1), shares.take(order, axis=1)
-            is_identity = [*target.values] == [*self.values] and bool(stands.all())
-            ways_back[target.name] = WayBack(*in_order, log_sharers, sizes, starts, is_identity)
+            sums_out = len(self.values) > len(target.values)
+            identity = [*target.values] == [*self.values] and bool(stands.all())
+            way_back = WayBack(*in_order, log_sharers, sizes, starts, sums_out, identity)
+            ways_back[target.name] = way_back
         return Table(symbols, sizes, vocabulary, ways_back)
 
 
 def to_values(p: np.ndarray, situations: np.ndarray, way: WayBack) -> tuple[np.ndarray, np.ndarray]:
     """From the probabilities of symbols, a target's log-probabilities and their entropy."""
     of_values = np.empty((len(p), len(way.starts) - 1), p.dtype)
-    if way.places.shape[1] > of_values.shape[1]:  # there is an attribute to sum out
+    if way.sums_out:
         _share_and_sum(p, situations, way, of_values)
         return logs_and_entropy(of_values)
     # Logarithms are slow, so take those of the symbols, which are fewer. That of 0 is slower still.
