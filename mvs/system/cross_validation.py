@@ -75,7 +75,7 @@ def cross_validate(
 def score_in_turn(
     task: Task, pretrained: Training, folds: Sequence[Fold], measures: Sequence[Measure], copy: bool
 ) -> list[Measured]:
-    """For one fold after another, learn its training pieces (step 1) and score it (steps 2 to 5).
+    """As each fold comes up, learn its training pieces (step 1) and score it (steps 2 to 5).
 
     With `copy`, it works on memories of its own, so that other threads can take other folds.
     """
