@@ -37,7 +37,7 @@ def trained(memory, pieces):
 def predict(ppm, pieces, size, together=True):
     symbols, rows = flatten(pieces)
     table = np.arange(1, size + 1, dtype=np.uint32)[None], np.int32([size])
-    alphabets = PresentAlphabets(np.zeros(len(rows), np.int32), len(rows), *table, range(20))
+    alphabets = PresentAlphabets(np.zeros(len(rows), np.int32), *table, range(20))
     mark = ppm.mark()
     probabilities, orders = ppm.predict(symbols, rows, alphabets, together)
     ppm.return_to(mark)

@@ -43,7 +43,7 @@ class Commands(click.Group):
 
 def _before_compiling() -> None:
     say(COMPILING)
-    gc.set_threshold(100_000)  # or a tenth of the wait goes on searching numba's objects for litter
+    gc.set_threshold(100_000)  # numba makes many objects, and searching them for litter is slow
 
 
 def say(text: str) -> None:

@@ -108,7 +108,7 @@ class PPM:
         self, symbols: Symbols, rows: np.ndarray, alphabets: PresentAlphabets, together: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         learns, forgets = self.kind != "LTM", self.kind == "STM" or not together
-        situations, predicted, candidates, sizes, vocabulary = alphabets
+        (situations, candidates, sizes, vocabulary), predicted = alphabets, alphabets.predicted
         p, orders = np.empty((predicted, candidates.shape[1])), np.zeros((predicted, 2), np.int32)
         followers = Followers(*(np.zeros(p.shape[1] + 1, t) for t in (np.uint32, np.uint32, bool)))
         index = blank_index(len(vocabulary))

@@ -17,7 +17,10 @@ from .task import Task
 def leave_out(
     task: Task, models: Sequence[ViewpointModel], folds: Sequence[Fold]
 ) -> tuple[list[ViewpointModel], np.ndarray]:
-    """Models that learn the other folds as they come to each, and the rows in that order."""
+    """Models that learn the other folds as they come to each, and the rows in that order.
+
+    They share their memories with `models`, which are left knowing the last fold's training.
+    """
     events, held_out = task.events, []
     rows = [events.rows_of(fold.scored) for fold in folds]
     turns = np.zeros(len(events), np.int32)
@@ -79,7 +82,7 @@ class HeldOut:
             while self.turn < turns[start]:
                 next(self.course)
                 self.turn += 1
-            theirs = alphabets.between(start, stop)
+            theirs = alphabets._replace(situation=alphabets.situation[start:stop])
             found.append(self.knowledge.predict(symbols, rows[start:stop], theirs, together))
         if len(found) == 1:
             return found[0]

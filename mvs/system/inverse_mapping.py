@@ -69,20 +69,27 @@ class InverseMapping:
             [*self.parts, *self.rules], self.values, self.events, defined if len(defined) else rows
         )
         self.situation[rows] = np.maximum(self.situation[rows], 0)
+
+        # For each target, the joint values in the order of the target's values, and where each of
+        # those starts. Root⊗ChordType, for the target Root, has a run of 12 for each root.
         self.targets = [target for target in targets if viewpoint.predicts(target.attributes)]
-        self.columns = [alphabets.index(target.values, self.values) for target in self.targets]
+        self.runs = []
+        for target in self.targets:
+            columns = alphabets.index(target.values, self.values)
+            order = np.argsort(columns, kind="stable")
+            starts = np.searchsorted(columns[order], np.arange(target.size + 1))
+            self.runs.append((order, starts.astype(np.uint32)))
         small = len(self.examples) * self.width <= TABLE_CELLS
         self.every_situation = self._tabulate(self.examples) if small else None
 
     def present_alphabets(self, rows: np.ndarray) -> tuple[PresentAlphabets, dict[str, WayBack]]:
         """The symbols that could occur at each of some rows, and the ways back from them."""
         situation, table = self.situation[rows], self.every_situation
-        predicted = situation >= 0
         if table is None:
+            predicted = situation >= 0
             needed, situation[predicted] = np.unique(situation[predicted], return_inverse=True)
             table = self._tabulate(self.examples[needed])
-        count = int(np.count_nonzero(predicted))
-        return PresentAlphabets(situation, count, *table[:3]), table.ways_back
+        return PresentAlphabets(situation, *table[:3]), table.ways_back
 
     def _tabulate(self, rows: np.ndarray) -> Table:
         """Ask which symbol each value would give, in the situations of these rows."""
@@ -103,10 +110,7 @@ class InverseMapping:
         places = np.maximum(place.flat[chosen], 0).astype(np.uint32)[group]
         shares, ways_back = (given > 0) / sharers, {}
 
-        # Root⊗ChordType, for the target Root, has a run of 12 joint values for each root.
-        for target, columns in zip(self.targets, self.columns, strict=True):
-            order = np.argsort(columns, kind="stable")
-            starts = np.searchsorted(columns[order], np.arange(target.size + 1)).astype(np.uint32)
+        for target, (order, starts) in zip(self.targets, self.runs, strict=True):
             in_order = places.take(order, axis=1), shares.take(order, axis=1)
             sums_out = len(self.values) > len(target.values)
             identity = [*target.values] == [*self.values] and bool(stands.all())

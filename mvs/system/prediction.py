@@ -56,10 +56,11 @@ def predict_with(task: Task, model: ViewpointModel, rows: np.ndarray) -> dict[st
     predictions, rows = {}, task.predicted(rows)
     of_symbols = of_symbols.astype(task.precision, copy=False)
     situation, defined = alphabets.situation[alphabets.situation >= 0], symbols.numbers[rows] > 0
+    undefined = np.flatnonzero(~defined)
     for target in mapping.targets:
         log_p, entropy = to_values(of_symbols, situation, ways_back[target.name])
         max_entropy = target.max_entropy[rows].astype(task.precision, copy=False)
-        if len(undefined := np.flatnonzero(~defined)):
+        if len(undefined):
             log_p[undefined] = target.log_uniform(rows[undefined])
             entropy[undefined] = max_entropy[undefined]
         source = model.name, model.viewpoint, orders

@@ -44,7 +44,7 @@ class Search:
         self.folds = [Fold(everything, ~everything)]
         if folds is not None:
             self.folds = make_folds(task.events, folds, seed)
-        rows = np.concatenate([task.events.rows_of(fold.scored) for fold in self.folds])
+        _, rows = leave_out(task, [], self.folds)  # in the order that predictions will come in
         self.blocks = task.blocks(rows)
         # One array holds all that is kept, so that its memory goes back to the system afterwards.
         cells = len(table) * sum(t.size for t in task.targets) * (bool(model.ltm) + bool(model.stm))

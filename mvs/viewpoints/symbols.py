@@ -25,15 +25,14 @@ class PresentAlphabets(NamedTuple):
     """The symbols that could occur at each event of a block."""
 
     situation: np.ndarray  # each event's row in the tables below; -1 if it is not to be predicted
-    predicted: int  # how many are
     symbols: np.ndarray  # [situation, place]: the alphabet's symbols, and then zeros
     sizes: np.ndarray  # [situation]: how many it has
     vocabulary: Vocabulary  # of these symbols, and of all that have been learnt
 
-    def between(self, start: int, stop: int) -> "PresentAlphabets":
-        """Those of a part of the block."""
-        situation = self.situation[start:stop]
-        return PresentAlphabets(situation, int(np.count_nonzero(situation >= 0)), *self[2:])
+    @property
+    def predicted(self) -> int:
+        """How many of the events are to be predicted."""
+        return int(np.count_nonzero(self.situation >= 0))
 
 
 def observed(viewpoint: Link, events: Events, known: Vocabulary) -> Symbols:

@@ -22,7 +22,7 @@ STATE = np.dtype(
         ("excluded", np.int32),  # the same under update exclusion, for the longest context
         ("edge", np.uint32),  # the first of its edges, which lie side by side
         ("followers", np.int32),  # the number of its edges
-        ("saved", np.int32),  # the depth of the latest mark under which it was journalled
+        ("saved", np.int32),  # the depth of the latest mark under which it was made or journalled
         ("shortcut", np.uint32),  # a state further along the links, which had as many followers
         ("up", np.uint32),  # these three belong to counts.py
         ("left", np.uint32),

@@ -15,7 +15,7 @@ SECOND = 10**9  # we count whole nanoseconds, so that rounding never decides if 
 MOST_TRACES = 10**8  # events × orders, which take 6.4 GB
 
 _NO_NUMBERS = np.zeros(0, np.int32)
-NOTHING_ASKED = PresentAlphabets(_NO_NUMBERS, 0, np.zeros((0, 0), np.uint32), _NO_NUMBERS, {})
+NOTHING_ASKED = PresentAlphabets(_NO_NUMBERS, np.zeros((0, 0), np.uint32), _NO_NUMBERS, {})
 
 
 class Clock(NamedTuple):
